@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pacmarl import bounds, shaping, tabular, tasks
+from pacmarl import bounds, shaping, studies, tabular, tasks
 
 FORMULAS = [getattr(m, name) for m in (bounds, bounds.printed) for name in m.__all__]
 FORMULAS = [f for f in FORMULAS if inspect.isfunction(f) and f is not bounds.union_bound]
@@ -36,9 +36,13 @@ def test_a_count_may_be_written_with_an_exponent():
             tasks.measure_samples(tasks.independent_regret, 0.2, 0.2, limit=1000 * thousand),
             tabular.run_rmax(tabular.river_swim(), 16, thousand).total_reward,
             shaping.shape(shaping.WindowGame(episode_length=thousand), 5, episodes=2).total_reward,
+            tabular.run_rmax(tabular.river_swim(), 16, 2000).curve(bins=thousand)[1].tolist(),
+            tabular.river_swim().env(episode_length=thousand).episode_length,
+            tasks.NoisyArithmetic().sample(points=thousand)[1].sum(),
+            studies.Study("s", "", list, {"seed": [thousand]}).grid,
         )
 
-    assert results(1e3) == results(1000)
+    assert repr(results(1e3)) == repr(results(1000))
     for wrong in (2.5, np.inf, np.nan, np.True_):
         with pytest.raises(ValueError, match="steps must be a whole number"):
             tabular.run_rmax(tabular.river_swim(), 16, wrong)

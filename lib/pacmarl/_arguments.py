@@ -30,9 +30,7 @@ def plain_numbers(target: Target) -> Target:
 
     def plain(key: int | str, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
-        return (
-            int(value) if type(value) is float and key in counts and value.is_integer() else value
-        )
+        return as_count(value) if key in counts else value
 
     @functools.wraps(target)
     def call(*values: Any, **named: Any) -> Any:
@@ -40,6 +38,11 @@ def plain_numbers(target: Target) -> Target:
         return target(*map(plain, range(len(values)), values), **named)
 
     return call  # type: ignore[return-value]
+
+
+def as_count(value: Any) -> Any:
+    """A whole number written as a float, such as 1e6, as an int. Anything else is left alone."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def require_between(name: str, value: float, low: float, high: float, ends: str = "()") -> None:

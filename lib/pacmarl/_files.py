@@ -1,7 +1,20 @@
-"""Writing a file that must never be found half written."""
+"""Results on disk: a folder has one writer, and no file is ever found half written."""
 
 import os
 from pathlib import Path
+
+import filelock
+
+
+def claim(folder: Path, lock: str, refusal: str) -> filelock.AcquireReturnProxy:
+    """Make the folder, and hold it in a `with`. The system frees it however the process ends."""
+    if folder.is_file():
+        raise FileExistsError(f"{folder} is a file; name a folder to keep the results in")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return filelock.FileLock(folder / lock).acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(refusal) from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

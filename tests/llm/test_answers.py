@@ -119,6 +119,19 @@ def test_reference_cases(name):
         assert llm.extract_answer(case["text"]) == (case["value"] and Fraction(case["value"])), case
 
 
+@pytest.mark.parametrize("name", llm.__all__)
+def test_each_public_name_is_found(name):
+    assert getattr(llm, name).__name__ == name
+
+
+def test_the_objectives_need_only_torch():
+    program = (
+        "import sys; sys.modules.update(transformers=None, peft=None)\n"
+        "from pacmarl import llm; print(llm.kl_estimate.__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "kl_estimate\n"
+
+
 def test_without_the_extra_answers_work_and_the_rest_says_what_to_install():
     program = (
         "import sys; sys.modules.update(torch=None, transformers=None, peft=None, pooch=None)\n"

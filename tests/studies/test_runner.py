@@ -97,6 +97,12 @@ def test_somebody_elses_file_is_left_alone(tmp_path, name):
     assert contents(tmp_path) == {tmp_path / name: b"[1]"}
 
 
+def test_a_file_is_not_taken_for_the_folder(tmp_path, capsys):
+    (out := tmp_path / "results.csv").write_text("mine")
+    assert main(["run", WALK, "--out", str(out)]) == 1
+    assert "is a file; name a folder" in capsys.readouterr().err and out.read_text() == "mine"
+
+
 def test_an_edited_table_is_noticed_and_can_be_restored(tmp_path):
     original = studies.run_study(WALK, tmp_path).table
     table = tmp_path / "results.csv"
@@ -164,7 +170,7 @@ def test_untidy_rows_are_refused(tmp_path, rows, message):
     "arguments, message",
     [
         (["riverswam"], "one of .*riverswim"),
-        (["absent.py"], "absent.py"),
+        (["absent.py"], "no study file .*absent.py"),
         ([WALK, "--set", "stepz=1"], "'steps'.*got 'stepz'"),
         ([WALK, "--set", "steps"], "NAME=VALUE"),
         ([WALK, "--set", "steps=1,,2"], "NAME=VALUE"),

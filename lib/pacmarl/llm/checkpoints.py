@@ -4,11 +4,8 @@ import hashlib
 import io
 import pickle
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
 import pandas as pd
 import torch
 
@@ -20,18 +17,6 @@ from pacmarl.llm.team import TeamTask
 
 FORMAT_VERSION = 2
 _UNREADABLE = (EOFError, LookupError, OSError, RuntimeError, ValueError, pickle.UnpicklingError)
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Keep other trainers out. The operating system frees the lock however the process ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / ".training.lock").acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(f"Another run is training in {folder}. Wait, or use another.") from None
-    with lock:
-        yield
 
 
 def describe_run(policy: Policy, task: Task, settings: dict) -> dict[str, str]:

@@ -14,6 +14,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache
 
+from pacmarl.llm.forest import Tree, grow
 from pacmarl.llm.models import blocks_of, logits_of
 from pacmarl.llm.policy import Policy
 from pacmarl.llm.readers import ARCHITECTURES
@@ -60,18 +61,11 @@ def require_readable(policy: Policy, contexts: Sequence[Sequence[int]]) -> None:
 def read(policy: Policy, contexts: Sequence[Sequence[int]]) -> Reading:
     """Run the frozen model over all the contexts at once, reading each shared prefix once."""
     model, layers = view(policy, None), policy.layers
-    nodes: dict[tuple[int, int], int] = {}  # (parent node, token) -> node
-    paths = []
-    for context in contexts:
-        path = [-1]
-        for token in context:
-            path.append(nodes.setdefault((path[-1], token), len(nodes)))
-        paths.append(torch.tensor(path[1:]))
-    sees = torch.zeros(len(nodes), len(nodes), dtype=torch.bool)
-    for path_nodes in paths:
-        sees[path_nodes[:, None], path_nodes] = True
-    sees = sees.tril().to(model.device)  # A node is numbered after all of its ancestors.
-    positions, ends = sees.sum(-1) - 1, [int(path_nodes[-1]) for path_nodes in paths]
+    tree = Tree()
+    growth = grow([tree] * len(contexts), dict(enumerate(contexts)), {}, cached=False)
+    sees = torch.from_numpy(growth.sees[tree]).to(model.device)
+    tokens, positions = torch.tensor([growth.tokens, growth.positions], device=model.device)
+    ends = [path[-1] for path in growth.paths.values()]
 
     entering, cache = [], DynamicCache()
     lowest = blocks_of(model)[-layers]
@@ -85,7 +79,7 @@ def read(policy: Policy, contexts: Sequence[Sequence[int]]) -> Reading:
     logits_of(
         model,
         cache,
-        input_ids=torch.tensor([[token for _, token in nodes]], device=model.device),
+        input_ids=tokens[None],
         attention_mask=_additive(sees[None], model.dtype),
         position_ids=positions[None],
         # Indexing copies. A slice would not, and in bfloat16 its product is very slow.

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from pacmarl._arguments import require_between, require_count
+from pacmarl._arguments import as_count, require_between, require_count
 from pacmarl.llm.decoding import Turn, surviving_tokens, text_of, write
 from pacmarl.llm.models import Backbone
 from pacmarl.llm.policy import Policy
@@ -58,7 +58,7 @@ class TeamTask:
                 f"max_tokens must give a limit for each segment, like (64, 8), got {max_tokens!r}"
             )
         for limit in max_tokens:
-            require_count("max_tokens", limit)
+            require_count("max_tokens", as_count(limit))
         if not callable(reward):
             raise ValueError(f"reward must be a function of a prompt and texts, got {reward!r}")
         if isinstance(history, str) and history != "last":

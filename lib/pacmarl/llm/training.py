@@ -17,8 +17,9 @@ from pacmarl._arguments import (
     require_count,
     require_positive,
 )
+from pacmarl._files import claim
 from pacmarl._progress import progress
-from pacmarl.llm.checkpoints import Checkpoint, claimed, describe_run
+from pacmarl.llm.checkpoints import Checkpoint, describe_run
 from pacmarl.llm.objectives import clipped_surrogate, group_advantages, kl_estimate
 from pacmarl.llm.policy import Policy
 from pacmarl.llm.tasks import Prompt, Rollouts, Task, segment_count
@@ -126,7 +127,8 @@ def train(
     optimizer.zero_grad()  # An interrupted call may have left part of a gradient behind.
 
     total, log, checkpoint = settings.warm_steps + settings.steps, [], None
-    with nullcontext() if folder is None else claimed(Path(folder)):
+    refusal = f"Another run is training in {folder}. Wait, or use another."
+    with nullcontext() if folder is None else claim(Path(folder), ".training.lock", refusal):
         if folder is not None:
             run = describe_run(policy, task, asdict(settings))
             checkpoint = Checkpoint(Path(folder), policy, run, critic, optimizer)
@@ -197,9 +199,8 @@ def _payments(rollouts: Rollouts, settings: Settings) -> torch.Tensor:
     """What is paid to each segment, or one payment for all, shaped (prompts, payments, group)."""
     rewards = rollouts.rewards
     if settings.feedback != "segment":
-        rewards = (rewards.mean(1) if settings.feedback == "mean" else rollouts.task_rewards)[
-            :, None
-        ]
+        shared = rewards.mean(1) if settings.feedback == "mean" else rollouts.task_rewards
+        rewards = shared[:, None]
     return rewards.unflatten(0, (-1, rollouts.group)).mT
 
 

@@ -9,9 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from pacmarl._arguments import plain_numbers, require_count
+from pacmarl._files import claim
 from pacmarl._progress import progress
 from pacmarl.studies import folder
 from pacmarl.studies.catalogue import CATALOGUE, find_study
@@ -63,13 +62,8 @@ def complete(
     require_count("workers", workers)
     if scheduler is not None and workers != 1:
         raise ValueError(f"give workers or scheduler, not both; got {workers} and {scheduler!r}")
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        # The operating system holds this lock, and frees it however the process ends.
-        lock = filelock.FileLock(out / ".lock").acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(f"another study is running in {out}; wait, or stop it first") from None
-    with lock, folder.kept_finished(out):
+    refusal = f"another study is running in {out}; wait, or stop it first"
+    with claim(out, ".lock", refusal), folder.kept_finished(out):
         waiting = folder.begin(out, study, command)
         if waiting:
             sent = replace(study, run=portable(study.run)) if scheduler or workers > 1 else study

@@ -21,6 +21,8 @@ _LOCK = threading.RLock()  # a Dask worker may do several runs at once
 
 def load_script(path: Path) -> Study:
     """The file's `STUDY`, with a `run` that carries the source to any worker."""
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no study file {path.absolute()}")
     importlib.invalidate_caches()
     run = _Run(path.absolute(), sources_of(path.resolve()))
     run.script = _Script(run.path, run.files, share=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pacmarl._arguments import require_choice, require_count
+from pacmarl._arguments import as_count, require_choice, require_count
 
 Row = dict[str, Any]
 
@@ -38,6 +38,7 @@ class Study:
             raise ValueError(f"grid must have a setting named 'seed', got {list(grid)}")
         if self.resumable and "folder" in grid:
             raise ValueError("grid must have no setting named 'folder' if the study is resumable")
+        grid["seed"] = tuple(map(as_count, grid["seed"]))
         for seed in grid["seed"]:
             require_count("seed", seed, least=0)
         object.__setattr__(self, "grid", grid)

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable
 from typing import Any
 
+from pacmarl._arguments import as_count
 from pacmarl.studies.study import Row, Study
 
 WORDS = {"true": True, "false": False, "none": None}
@@ -76,9 +77,7 @@ def _parse_setting(name: str, text: str, kinds: set[type]) -> Any:
         raise ValueError(f"{name} must be a number, got {text!r}")
     if float in kinds and type(value) is int:
         return float(value)
-    if int in kinds and type(value) is float and value.is_integer():  # as in steps=1e6
-        return int(value)
-    return value
+    return as_count(value) if int in kinds else value
 
 
 def command_line(source: str, original: Study, study: Study) -> str:

@@ -64,6 +64,7 @@ class MDP:
         """The number of actions, :math:`A`."""
         return self.rewards.shape[1]
 
+    @plain_numbers
     def env(self, episode_length: int | None = None) -> Any:
         """The MDP as an environment with Gymnasium's `reset` and `step`.
 

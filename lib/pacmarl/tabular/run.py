@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacmarl._arguments import require_count
+from pacmarl._arguments import plain_numbers, require_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ class _Earnings:
         """The opponent's reward per step over the last fifth of the run."""
         return self._last_fifth(self.opponent_totals)
 
+    @plain_numbers
     def curve(self, bins: int = 50, log: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """A learning curve: the step at which each bin ends, and the reward per step within it.
 

@@ -189,9 +189,7 @@ def _draw(x: np.ndarray, table: np.ndarray, weights: np.ndarray, grid: np.ndarra
     if (seeds := len(table)) > 1:  # Student's error in the mean of the seeds' levels and slopes
         lines = np.polyfit(x, (table - table.mean(axis=0)).T, 1, w=np.sqrt(weights))
         errors = rng.normal(size=(_DRAWS, seeds)) @ lines.T @ np.vander(x, 2).T
-        freedom = max(
-            seeds - 1, 3
-        )  # With fewer, two good seeds would get no answer where one does.
+        freedom = max(seeds - 1, 3)  # or two good seeds would get no answer where one does
         spread = rng.chisquare(freedom, (_DRAWS, 1)) / freedom
         wander += errors / np.sqrt(seeds * (seeds - 1) * spread)
 

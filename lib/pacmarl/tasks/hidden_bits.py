@@ -24,10 +24,8 @@ def majority_error(votes: ArrayLike, gap: float) -> NDArray[np.float64]:
     """
     require_between("gap", gap, 0, 0.5, "[]")
     counts = np.asarray(votes)
-    is_number = counts.dtype.kind in "iuf"
-    if not is_number or not np.all(
-        np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
-    ):
+    is_finite = counts.dtype.kind in "iuf" and np.isfinite(counts).all()
+    if not is_finite or np.any((counts < 0) | (counts != counts.round())):
         raise ValueError(f"votes must be whole numbers of at least 0, got {votes!r}")
     distinct, position = np.unique(counts.astype(float), return_inverse=True)
     # The last of an even number of votes breaks as many correct majorities as it mends wrong ones.

@@ -117,11 +117,8 @@ def _first_success(succeeds: Callable[[int], bool], limit: int) -> tuple[int, in
 
 def _positive_numbers(name: str, values: ArrayLike, least: int) -> NDArray[np.float64]:
     numbers = np.asarray(values, dtype=float)
-    if (
-        numbers.ndim != 1
-        or len(numbers) < least
-        or not np.all(np.isfinite(numbers) & (numbers > 0))
-    ):
+    positive = np.all(np.isfinite(numbers) & (numbers > 0))
+    if numbers.ndim != 1 or len(numbers) < least or not positive:
         raise ValueError(
             f"{name} must be a list of {least} or more positive numbers, got {values!r}"
         )

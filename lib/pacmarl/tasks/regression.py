@@ -58,6 +58,7 @@ class NoisyArithmetic:
         averaging = earlier / np.maximum(earlier.sum(axis=1, keepdims=True), 1)
         return np.linalg.inv(np.eye(self.agents) - self.dependence * averaging)
 
+    @plain_numbers
     def sample(self, points: int, trials: int = 1, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Draw `x` (trials, points, agents, features) and `y`; each trial has its own weights."""
         require_count("points", points)

@@ -166,10 +166,8 @@ def read_log(
     del table, tables
     pa.default_memory_pool().release_unused()
     log = Log(name, values, pd.DataFrame(found, rows), starts, columns, unit, notes=notes)
-    if (
-        "prompt" in found
-        and (at := summaries.first_among(found["prompt"].codes, starts)) is not None
-    ):
+    at = summaries.first_among(found["prompt"].codes, starts) if "prompt" in found else None
+    if at is not None:
         label = starts[found["prompt"][at]]
         raise log.fault(at, columns["prompt"], f"{label!r} {summaries.ADVICE}")
     return log

@@ -49,10 +49,8 @@ def one_role(log: Log, name: str | None = None) -> Log:
     agents = list(map(shown, roles.cat.categories))
     listed = ", ".join(map(repr, agents[:12]))
     if name is None:
-        if (
-            np.ptp(log.rewards.iloc[:, 0].groupby(roles.array, observed=True).mean().dropna())
-            > 1e-9
-        ):
+        means = log.rewards.iloc[:, 0].groupby(roles.array, observed=True).mean().dropna()
+        if np.ptp(means) > 1e-9:
             raise ValueError(
                 f"{log.name}: column {log.rewards.columns[0]!r} differs by {column!r} ({listed}); "
                 f"name the task's column or one of these with --reward, or {_IGNORE}"
