@@ -1,6 +1,7 @@
 """Real processes, really stopped."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -161,6 +162,18 @@ def test_a_cluster_is_sent_the_modules_beside_a_study(tmp_path, spawn, scheduler
     wait_for(lambda: scheduler.scheduler.workers)
     results = studies.run_study(study, tmp_path / "out", scheduler=scheduler.scheduler_address)
     assert results.table.y.tolist() == EXPECTED
+
+
+def test_a_module_that_only_the_worker_lacks_is_blamed_on_it(
+    tmp_path, spawn, scheduler, monkeypatch, capsys
+):
+    monkeypatch.setitem(sys.modules, "only_here", sys)
+    (study := tmp_path / "needy.py").write_text(f"import only_here\n{Path(WALK).read_text()}")
+    join(spawn, scheduler)
+    wait_for(lambda: scheduler.scheduler.workers)
+    where = ["--out", str(tmp_path / "out"), "--scheduler", scheduler.scheduler_address]
+    assert main(["run", str(study), *where]) == 1
+    assert re.search("'only_here'.*on a worker", capsys.readouterr().err)
 
 
 def test_an_absent_scheduler_is_reported(tmp_path, capsys):

@@ -116,5 +116,8 @@ def on_dask(jobs: list[Job], scheduler: str) -> Outcomes:
             for future in as_completed(futures, loop=client.loop):
                 yield future.result()
                 future.release()
+        except ImportError as error:
+            error.add_note("(on a worker, which needs the same pacmarl and packages as here)")
+            raise
         except (KilledWorker, CancelledError) as error:
             raise ConnectionError(f"the cluster dropped a run ({error}); run again") from error
