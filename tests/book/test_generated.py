@@ -32,7 +32,7 @@ def test_the_short_courses_name_parts_that_exist_and_fit_their_time():
         [minutes(choices) for choices in re.findall(r"generated: meeting (.*?)-->", text)]
         for text in guide.split("### A three-hour tutorial")
     )
-    assert len(units) == 8 and 60 <= min(units) <= max(units) <= 80
+    assert len(units) == 8 and 70 <= min(units) <= max(units) <= 80
     assert 160 <= sum(tutorial) <= 170
 
 
