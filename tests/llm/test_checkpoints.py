@@ -46,6 +46,8 @@ def test_a_checkpoint_that_does_not_fit_is_refused_and_kept(backbone, problems, 
     assert path.read_bytes() == saved
     torch.save({"format_version": 3}, path)
     refused("format version 3.*Upgrade")
+    torch.save({"format_version": 2}, path)
+    refused("not a checkpoint")
     path.write_bytes(saved[:100])
     refused("damaged")
 

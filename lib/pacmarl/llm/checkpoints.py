@@ -16,6 +16,7 @@ from pacmarl.llm.tasks import Task
 from pacmarl.llm.team import TeamTask
 
 FORMAT_VERSION = 2
+_PARTS = {"run", "log", "weights", "moments"}
 _UNREADABLE = (EOFError, LookupError, OSError, RuntimeError, ValueError, pickle.UnpicklingError)
 
 
@@ -108,6 +109,8 @@ class Checkpoint:
                     raise ValueError(f"{part} fails its checksum")
             state = torch.load(self.path, map_location="cpu", weights_only=True)
             version = state["format_version"]
+            if version <= FORMAT_VERSION and not state.keys() >= _PARTS:
+                raise ValueError(f"it has only {list(state)}")
         except (*_UNREADABLE, zipfile.BadZipFile) as error:
             raise ValueError(
                 f"{self.path} is damaged or is not a checkpoint. Remove it or use another folder."
