@@ -30,8 +30,26 @@ if TYPE_CHECKING:
     from pacmarl.llm.team import TeamTask
     from pacmarl.llm.training import Settings, train
 
-# Searched on first use, so that the other names work without torch. The first needs nothing more.
-_LAZY = "objectives models policy estimates tasks team free_form slots training evaluation"
+# Imported on first use, so that the names above work without torch.
+_MODULE_OF = {
+    "Backbone": "models",
+    "load_model": "models",
+    "tiny_model": "models",
+    "Policy": "policy",
+    "Constants": "estimates",
+    "estimate_constants": "estimates",
+    "group_advantages": "objectives",
+    "clipped_surrogate": "objectives",
+    "kl_estimate": "objectives",
+    "Task": "tasks",
+    "Rollouts": "tasks",
+    "TeamTask": "team",
+    "FreeFormTask": "free_form",
+    "SlotTask": "slots",
+    "Settings": "training",
+    "train": "training",
+    "evaluate": "evaluation",
+}
 
 __all__ = [
     "Backbone",
@@ -63,11 +81,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     with needs_llm_extra():
-        modules = (import_module(f"{__name__}.{module}") for module in _LAZY.split())
-        return next(getattr(module, name) for module in modules if hasattr(module, name))
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:
