@@ -74,10 +74,14 @@ def play(agent: Agent, world: Any, steps: int, seed: int = 0, *, trace: int = 0)
     """
     _require_run(agent, ["act", "observe"], steps, seed)
     require_count("trace", trace, least=0)
-    if not hasattr(world, "step") and not hasattr(world, "env"):
+    if hasattr(world, "step"):
+        require_methods("world", world, ["reset", "step"])
+    elif hasattr(world, "env"):
+        require_methods("world", world, ["env"])
+        world = world.env()
+    else:
         raise ValueError(f"world must be an MDP, a meta-game or an environment, got {world!r:.80}")
-    require_methods("world", world, ["reset", "step"] if hasattr(world, "step") else ["env"])
-    moves = interact(agent, world if hasattr(world, "step") else world.env(), seed)
+    moves = interact(agent, world, seed)
     earned, kept = np.zeros((2, steps + 1)), []
     for now in progress(range(steps), delay=3, leave=False, unit=" steps", unit_scale=True):
         state, action, reward, successor, info = next(moves)
