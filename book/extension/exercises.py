@@ -97,4 +97,9 @@ def _example(function: str, arguments: tuple[Any, ...], expected: Any) -> str:
 
 def _literal(value: Any) -> str:
     maker = {"ndarray": "np.array", "Tensor": "torch.tensor"}.get(type(value).__name__)
-    return f"{maker}({value.tolist()})" if maker else repr(value)
+    if maker is None:
+        return repr(value)
+    array = np.asarray(value)
+    if array.dtype == np.float32:  # Widened directly, 0.9 would show as 0.8999999761581421.
+        array = array.astype(str).astype(float)
+    return f"{maker}({array.tolist()})"

@@ -1,9 +1,11 @@
-"""The parts of the teaching guide and the benchmarks that are generated."""
+"""The parts of the teaching guide, the benchmarks and the exercises that are generated."""
 
 import re
 
+import torch
+
 from book.chapters import ROOT, chapters
-from book.extension import reference, teaching
+from book.extension import exercises, reference, teaching
 from tests.marks import house_style, whole_book
 
 
@@ -38,3 +40,8 @@ def test_the_short_courses_name_parts_that_exist_and_fit_their_time():
 
 def test_the_times_of_the_studies_come_from_their_records():
     assert "| `riverswim` | 900 | 0.1 |" in reference.study_times().splitlines()
+
+
+def test_an_example_shows_a_tensor_as_it_was_typed():
+    shown = exercises._example("f", (torch.tensor([0.9, 0.3]), torch.tensor([2])), 1)
+    assert shown == ">>> f(torch.tensor([0.9, 0.3]), torch.tensor([2]))\n1"
